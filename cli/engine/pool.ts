@@ -10,7 +10,7 @@ import type { Call, Message, Reply, WorkerData } from './worker.ts';
 
 export interface Pool {
   invoke: Invoke;
-  /** Starts a worker ahead of its first step. Most runs need no second one. */
+  /** Starts a worker ahead of its first step. */
   warmUp(): void;
   close(): Promise<void>;
 }
@@ -26,7 +26,6 @@ const MAX_MERGE_STEPS = 2;
 const MAX_LIGHT_STEPS = 4;
 /** These steps may sit waiting for a source or destination that is locked or does not answer. */
 const MAY_WAIT: FunctionName[] = ['plan', 'drain', 'load', 'send', 'workflow'];
-const SLOW_PLAN_MS = 400;
 const IDLE_CHECK_MS = 2000;
 const IDLE_UTILIZATION = 0.05;
 const EXIT_TIMEOUT_MS = 10_000;
@@ -81,17 +80,12 @@ export function createPool(workerFile: URL, home: LakeHome): Pool {
     throw Object.assign(new Error(reply.error.message), { name: reply.error.name });
   }
 
-  /** A Plan that takes long has much to read. A core is free meanwhile, to start a worker for the second Load step. */
-  function withSecondWorkerIfSlow(plan: Promise<unknown>): Promise<unknown> {
-    const timer = setTimeout(() => all.size === 1 && idle.push(spawn(['load'])), SLOW_PLAN_MS);
-    return plan.finally(() => clearTimeout(timer));
-  }
-
   return {
     invoke(name, event) {
       if (name === 'hold') return inThisThread.invoke(name, event);
       const inTurn = (): Promise<unknown> => call(HEAVY.includes(name) ? heavy : light, { name, event });
-      if (name === 'plan') return withSecondWorkerIfSlow(inTurn());
+      // A core is free during Plan, so the worker for a second Load step starts then. The first stays next in line.
+      if (name === 'plan' && all.size === 1 && availableParallelism() > 1) idle.unshift(spawn(['load']));
       return name === 'merge' ? merges(inTurn) : inTurn();
     },
     warmUp() {

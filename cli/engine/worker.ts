@@ -32,6 +32,7 @@ const USE_A_SOURCE: FunctionName[] = ['plan', 'drain', 'load'];
 let usingSource: Promise<unknown> | undefined;
 
 const GARBAGE_BYTES = 16 * 2 ** 20;
+const FREE_AFTER_MS = 100;
 
 /** A merge gives V8 no cause to collect garbage, so a Load step's buffers would stay beside DuckDB's memory. */
 function freeBuffers(): void {
@@ -50,7 +51,8 @@ parentPort?.on('message', async (message: Message) => {
   );
   if (USE_A_SOURCE.includes(message.name)) usingSource = reply;
   parentPort?.postMessage(await reply);
-  if (message.name === 'load') freeBuffers();
+  // Not at once, which would hold up the Commit of a run that needs no merge.
+  if (message.name === 'load') setTimeout(freeBuffers, FREE_AFTER_MS);
 });
 
 for (const name of preload) await HANDLERS[name]();
