@@ -75,14 +75,15 @@ export async function readRows(
   const findColumn = columnFinder(table.id, fields);
   const filter = readStrategy(read.kind).openFilter(read, step, findColumn);
   const dayField = fields.find(({ name }) => name === write.partitionColumn);
+  const matchedBy = write.kind === 'merge' ? write.key : plan.comparedBy;
   const writer = openFileWriter({
     store,
     folder: write.keepsLoadedFiles ? dataFolder(table.id, runId) : workFolder(table.id, runId),
     fields: [...fields, ...stamped],
     dayFieldId: dayField?.id,
     compression: table.compression,
-    ...(write.kind === 'merge' && {
-      keyIds: write.key.map((key) => fields.find(({ name }) => name === key)?.id ?? 0),
+    ...(matchedBy && {
+      keyIds: matchedBy.map((key) => fields.find(({ name }) => name === key)?.id ?? 0),
       sizes: { sortedFileBytes: platform.limits.mergedFileBytes },
     }),
   });

@@ -34,6 +34,8 @@ export interface SyncPlan {
   };
   /** Set when the run has values to hash. */
   hashKey?: HashKeyName;
+  /** For a table that is not merged: the key by which the loaded files will be compared, and then thrown away. */
+  comparedBy?: string[];
   /** What each of the run's commits stores as the table's state, besides the schema. */
   state: TableState;
   /** The last day read, which only the run's last commit stores. */

@@ -56,7 +56,8 @@ export async function planVerify(context: PlanContext): Promise<Planned<VerifyPl
     loaded,
     backlog,
   };
-  return { ...planned, plan: { ...plan, byRow, state: stateAfterRepair(plan, loaded) } };
+  const comparedBy = plan.write.keepsLoadedFiles ? undefined : byRow.key;
+  return { ...planned, plan: { ...plan, byRow, comparedBy, state: stateAfterRepair(plan, loaded) } };
 }
 
 const unavailable = ({ id }: Table, why: string, needsRun = false): DaylakeError =>

@@ -10,9 +10,10 @@ import { sortedFiles } from '../merge/key-ranges.ts';
 import { chooseSql, duplicateWarnings, modelOfPiece } from '../merge/merge.ts';
 import { storeWorkRows } from '../output.ts';
 import { namesOf, type RowModel } from '../row-model.ts';
+import type { MergeRules } from '../types.ts';
 import { countRows, readRows, runSql, type Workspace, withFiles } from '../workspace.ts';
 import { type ComparedRows, type CompareRowsPiece, MOST_SHOWN_KEYS } from './types.ts';
-import { compareSql } from './views.ts';
+import { compareSql, type RangeSql } from './views.ts';
 
 const MOST_SHOWN_CHARACTERS = 200;
 
@@ -45,9 +46,10 @@ export async function compareRows(workspace: Workspace, piece: CompareRowsPiece)
     .slice(1)
     .map(({ first }) => first);
   for (let range = 0; range <= boundaries.length; range++) {
-    await withFiles(workspace, piece.sorted.slice(range, range + 1), (paths) =>
-      runSql(workspace, sql.compare(paths, isInRangeSql(model.keyTypes, boundaries, range))),
+    const mayDiffer = await withFiles(workspace, piece.sorted.slice(range, range + 1), (paths) =>
+      compareRange(workspace, rules, sql.range(paths, isInRangeSql(model.keyTypes, boundaries, range))),
     );
+    if (!mayDiffer) continue;
     await addCounts(workspace, result);
     for (const kind of DIFFERENCE_KINDS) {
       const { count, keys } = result.rows[kind];
@@ -70,6 +72,21 @@ export async function compareRows(workspace: Workspace, piece: CompareRowsPiece)
     );
   }
   return result;
+}
+
+/** Returns false if the two sides are plainly the same. Otherwise it leaves the table `verdicts`. */
+async function compareRange(workspace: Workspace, rules: MergeRules, sql: RangeSql): Promise<boolean> {
+  const count = (rows: string): Promise<number> => countRows(workspace, rows);
+  if (rules.key.length > 0) {
+    await runSql(workspace, sql.doubtUnmatched);
+    // If each fresh row has a key of its own and a stored copy, then only further stored rows can differ.
+    const allHaveCopies = rules.freshIsUnique && (await count('doubtful')) === 0;
+    if (allHaveCopies && (await count(sql.fresh)) === (await count(sql.stored))) return false;
+    await runSql(workspace, sql.doubtMiscounted);
+    if ((await count('doubtful')) === 0) return false;
+  }
+  await runSql(workspace, sql.judge);
+  return true;
 }
 
 async function addCounts(workspace: Workspace, result: ComparedRows): Promise<void> {

@@ -20,8 +20,8 @@ export interface CompareSql {
   shown: Field[];
   /** Creates the views of the piece's fresh and unsorted rows, and `superseded`, as a merge does. */
   prepare(freshPaths: string[], unsortedPaths: string[]): string;
-  /** Creates the tables for one key range, from its sorted file, if any, and the rows that meet `condition`. */
-  compare(sortedPaths: string[], condition: string): string;
+  /** For one key range: its sorted file, if any, and the other rows that meet `condition`. */
+  range(sortedPaths: string[], condition: string): RangeSql;
   /** After the last range: the fresh rows that were missing or different, if the comparison saves them. */
   savedRows: string;
 }
@@ -30,6 +30,15 @@ export interface CompareSql {
 interface Sides {
   fresh: string;
   stored: string;
+}
+
+export interface RangeSql extends Sides {
+  /** Creates `doubtful`, with the keys of the fresh rows that have no stored copy. Only for a table with a key. */
+  doubtUnmatched: string;
+  /** Adds the keys that do not have one row on each side. */
+  doubtMiscounted: string;
+  /** Creates `unmatched` and `verdicts`. */
+  judge: string;
 }
 
 export function compareSql(
@@ -73,13 +82,10 @@ export function compareSql(
     };
   }
 
-  // All keys but those that have one row on each side, with the same values.
-  const doubtful = ({ fresh, stored }: Sides): string => `
-    SELECT ${keys} FROM (SELECT ${keys}, 1 AS sign FROM ${fresh} UNION ALL SELECT ${keys}, -1 FROM ${stored})
-    GROUP BY ${keys} HAVING count(*) <> 2 OR sum(sign) <> 0
-    UNION ALL
-    SELECT ${keys} FROM ${stored} AS stored ANTI JOIN ${fresh} AS fresh
-    ON ${[...keys.map((key) => `stored.${key} = fresh.${key}`), haveSameValues(sameIn, 'stored', 'fresh')].join(' AND ')}`;
+  const isCopy = [
+    ...keys.map((key) => `stored.${key} = fresh.${key}`),
+    haveSameValues(sameIn, 'stored', 'fresh'),
+  ];
 
   function unmatched({ fresh, stored }: Sides): string {
     const surplus = `(
@@ -117,14 +123,27 @@ export function compareSql(
     prepare: (freshPaths, unsortedPaths) => `
       ${merge.prepareUnsorted(unsortedPaths)};
       ${prepareFresh(freshPaths)};
-      ${keepsOldRows ? `CREATE TABLE outdated AS ${outdatedSql(keys, cursor.name, addedAt)};` : ''}
+      ${keepsOldRows ? `CREATE TABLE outdated AS ${outdatedSql(keys, cursor.name, addedAt, rules.freshIsUnique)};` : ''}
       CREATE TABLE wanted AS SELECT ${identity}, 0::BIGINT AS surplus FROM fresh LIMIT 0`,
 
-    compare: (sortedPaths, condition) => `
-      ${hasKey ? `CREATE OR REPLACE TABLE doubtful AS ${doubtful(sidesOf(sortedPaths, condition))};` : ''}
-      CREATE OR REPLACE TABLE unmatched AS ${unmatched(sidesOf(sortedPaths, condition))};
-      CREATE OR REPLACE TABLE verdicts AS ${verdicts};
-      INSERT INTO wanted SELECT ${identity}, surplus FROM unmatched WHERE ${savesRows} AND surplus > 0 AND NOT is_left_out`,
+    range(sortedPaths, condition) {
+      const { fresh, stored } = sidesOf(sortedPaths, condition);
+      return {
+        fresh,
+        stored,
+        doubtUnmatched: `
+          CREATE OR REPLACE TABLE doubtful AS
+          SELECT ${keys} FROM ${fresh} AS fresh ANTI JOIN ${stored} AS stored ON ${isCopy.join(' AND ')}`,
+        doubtMiscounted: `
+          INSERT INTO doubtful
+          SELECT ${keys} FROM (SELECT ${keys}, 1 AS sign FROM ${fresh} UNION ALL SELECT ${keys}, -1 FROM ${stored})
+          GROUP BY ${keys} HAVING count(*) <> 2 OR sum(sign) <> 0`,
+        judge: `
+          CREATE OR REPLACE TABLE unmatched AS ${unmatched({ fresh, stored })};
+          CREATE OR REPLACE TABLE verdicts AS ${verdicts};
+          INSERT INTO wanted SELECT ${identity}, surplus FROM unmatched WHERE ${savesRows} AND surplus > 0 AND NOT is_left_out`,
+      };
+    },
 
     // Of equal rows, a merge gives the low numbers to those that the table has.
     savedRows: `(
@@ -137,10 +156,10 @@ export function compareSql(
  * The stored rows that are not current, in a table that keeps all of a key's rows. The current one was added last.
  * Where the source itself has earlier rows for a key, each of those has a current row too, with its cursor value.
  */
-function outdatedSql(keys: string[], cursor: string, addedAt: string): string {
+function outdatedSql(keys: string[], cursor: string, addedAt: string, freshIsUnique = false): string {
   const identity = [...keys, cursor];
   const earlier = `(
-    SELECT ${identity}, read_order AS earlier_row FROM fresh
+    SELECT ${identity}, read_order AS earlier_row FROM fresh WHERE ${!freshIsUnique}
     QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY ${cursor} DESC NULLS LAST) > 1)`;
   const of = (rows: string, names: string[]): string[] => names.map((name) => `${rows}.${name}`);
   return `
