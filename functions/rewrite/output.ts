@@ -12,6 +12,9 @@ import { rowModel } from './row-model.ts';
 import type { InputFile, RewriteTarget } from './types.ts';
 import { type Workspace, withParquetFile } from './workspace.ts';
 
+export const newDataKey = ({ tableId, runId }: RewriteTarget): string =>
+  `${dataFolder(tableId, runId)}${randomUUID()}.parquet`;
+
 /** Stores a relation as one data file, with the columns under their names in the lake. */
 export function storeRows(
   workspace: Workspace,
@@ -19,13 +22,12 @@ export function storeRows(
   relation: string,
   expected: { rows: number; day?: number | null },
 ): Promise<DataFile> {
-  const { tableId, runId, fields, compression } = target;
+  const { fields, compression } = target;
   const { columnOf } = rowModel(target);
   const list = fields.map(({ name }) => `rows.${columnOf(name)?.name} AS ${quoteName(name)}`);
-  const key = `${dataFolder(tableId, runId)}${randomUUID()}.parquet`;
   const select = `SELECT ${list} FROM ${relation} AS rows`;
   return withParquetFile(workspace, { select, fields, compression }, (path) =>
-    storeParquetFile(workspace.store, key, { path }, { fields, ...expected }),
+    storeParquetFile(workspace.store, newDataKey(target), { path }, { fields, ...expected }),
   );
 }
 

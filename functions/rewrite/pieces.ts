@@ -3,7 +3,7 @@
 import { bytesIn, type DataFile } from '../columns/files/data-file.ts';
 import type { Limits } from '../platform/ports.ts';
 import { filesWithCurrentRows } from './file-stats.ts';
-import { asInput, type ComparePiece, type EndPiece, type RewriteTarget } from './types.ts';
+import { asInput, type ComparePiece, type EndPiece, type InputFile, type RewriteTarget } from './types.ts';
 
 export function endPieces(
   { pieceBytes }: Limits,
@@ -11,7 +11,7 @@ export function endPieces(
   end: Pick<EndPiece, 'endColumn' | 'endsAt'>,
   stored: DataFile[],
 ): EndPiece[] {
-  const groups = pack(filesWithCurrentRows(target, end.endColumn, stored), (file) => file.bytes, pieceBytes);
+  const groups = packFiles(filesWithCurrentRows(target, end.endColumn, stored), pieceBytes);
   return groups.map((files) => ({ kind: 'end', target, ...end, files }));
 }
 
@@ -48,6 +48,9 @@ export function comparePieces(
     })),
   }));
 }
+
+export const packFiles = <File extends InputFile>(files: File[], limit: number): File[][] =>
+  pack(files, ({ bytes }) => bytes, limit);
 
 /** Consecutive groups of at most `limit` bytes. A larger item is a group by itself. */
 export function pack<Item>(items: Item[], bytesOf: (item: Item) => number, limit: number): Item[][] {

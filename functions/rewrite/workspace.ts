@@ -89,14 +89,18 @@ export async function readKeys(workspace: Workspace, types: ColumnType[], rows: 
   return keys.map((key) => key.map((value, index) => fromDuckDb(value, types[index])));
 }
 
+interface ParquetOutput {
+  select: string;
+  fields: Field[];
+  compression?: Compression;
+  /** Asks for a single row group. Its rows wait in memory. */
+  isOneRowGroup?: boolean;
+}
+
 /** Writes a SELECT whose columns are `fields` to a local Parquet file, and deletes it when `work` is done. */
 export async function withParquetFile<Result>(
   workspace: Workspace,
-  {
-    select,
-    fields,
-    compression = DEFAULT_COMPRESSION,
-  }: { select: string; fields: Field[]; compression?: Compression },
+  { select, fields, compression = DEFAULT_COMPRESSION, isOneRowGroup }: ParquetOutput,
   work: (path: string) => Promise<Result>,
 ): Promise<Result> {
   const path = scratchPath(workspace.db);
@@ -111,7 +115,7 @@ export async function withParquetFile<Result>(
     // And it makes pages of up to 100 MB, which the writer and every reader hold whole.
     `DATA_PAGE_SIZE_LIMIT ${PAGE_BYTES}`,
     // A row group waits in memory, uncompressed. This ends one of wide rows before its 122,880.
-    "ROW_GROUP_SIZE_BYTES '32MB'",
+    isOneRowGroup ? `ROW_GROUP_SIZE ${2 ** 31}` : "ROW_GROUP_SIZE_BYTES '32MB'",
   ];
   await runSql(workspace, `COPY (${select}) TO ${quoteText(path)} (${options})`);
   const result = await work(path);

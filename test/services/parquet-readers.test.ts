@@ -6,7 +6,7 @@ import { compareValues, formatValue, isFloating } from '../../functions/columns/
 import { dataFolder } from '../../functions/lake/paths.ts';
 import { publishTable } from '../../functions/lake/publish/publish.ts';
 import { openIcebergTable } from '../support/iceberg-table.ts';
-import { parquetCases, storePages } from '../support/parquet-cases.ts';
+import { parquetCases, WRITERS } from '../support/parquet-cases.ts';
 import { startPyIceberg } from '../support/pyiceberg.ts';
 import { startTrino } from '../support/servers/trino.ts';
 import { FIELDS, valuesOf } from '../unit/columns/support.ts';
@@ -22,14 +22,22 @@ const readableValues = (type) =>
   ({ date: fc.integer(DAYS), timestamp: MICROS, timestamptz: MICROS })[type] ?? valuesOf(type);
 
 const CASES = parquetCases(10, 2, readableValues);
-const ROWS = CASES.flatMap(({ rows }) => rows);
+/** Each case as it is encoded, and spliced with either half of its columns from DuckDB. */
+const FILES = CASES.flatMap((each) => [
+  [each, 'encoded', 0],
+  [each, 'spliced', 0],
+  [each, 'spliced', 10],
+]);
+const ROWS = FILES.flatMap(([{ rows }]) => rows);
 
-/** One table of all the cases, each a file. */
+/** One table of all the files. */
 async function publishCases() {
   const t = openIcebergTable();
   const add = [];
-  for (const [number, each] of CASES.entries())
-    add.push(await storePages(t.lake.store, `${dataFolder('t', 'a')}${number}.parquet`, each));
+  for (const [each, writer, number] of FILES)
+    add.push(
+      await WRITERS[writer](t.lake.store, `${dataFolder('t', 'a')}${add.length}.parquet`, each, number),
+    );
   await t.commit('a', { fields: FIELDS, dayFieldId: undefined, add });
   await publishTable(t.lake, 't');
   return (await t.open()).metadataLocation;

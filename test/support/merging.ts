@@ -53,10 +53,11 @@ export const lakeMaker = (server) => async (columns, rows, table, options) => {
 /** A lake whose table `t` reads a JSON Lines file, which is far cheaper than a server. `fill` replaces its rows. */
 export async function lakeOnRows(table, options) {
   const url = testFolder();
-  const settings = settingsOn({ type: 'files', url }, { t: { stream: 't.jsonl', ...table } });
+  const settingsOf = (next) => settingsOn({ type: 'files', url }, { t: { stream: 't.jsonl', ...next } });
   const fill = (rows) =>
     writeFileSync(join(url, 't.jsonl'), rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
-  return { lake: await openTestLake({ settings, ...options }), fill };
+  const lake = await openTestLake({ settings: settingsOf(table), ...options });
+  return { lake: { ...lake, setTable: (next) => lake.save(settingsOf(next)) }, fill };
 }
 
 /** A query's rows as arrays, which are shorter to spell out than objects. */

@@ -1,8 +1,12 @@
 /** Seeded files of every type, large enough for several pages, to hold the Parquet writer to other readers. */
+import { readFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { sliceRows } from '../../functions/columns/arrow/take.ts';
 import { storeParquetFile } from '../../functions/columns/files/store-file.ts';
 import { parquetEncoders } from '../../functions/columns/parquet/encoder.ts';
+import { spliceColumns } from '../../functions/columns/parquet/splice.ts';
+import { runSql, withFiles, withParquetFile, withWorkspace } from '../../functions/rewrite/workspace.ts';
+import { scanSql } from '../../functions/sql/scan.ts';
 import { batchOf, FIELDS, valuesOf } from '../unit/columns/support.ts';
 
 /** Which of `distinct` values a row has, or null. `row` counts within its page. */
@@ -61,3 +65,30 @@ export async function storePages(store, key, { pages, compression }, fields = FI
   const rows = pages.reduce((sum, batch) => sum + batch.rows, 0);
   return storeParquetFile(store, key, encoder.finish(), { fields, rows });
 }
+
+/** The same file after two patches, in which DuckDB wrote every second column again, and then every third. */
+export async function storeSpliced(store, key, each, shift) {
+  let file = await storePages(store, key, each);
+  for (const step of [2, 3]) {
+    const fields = FIELDS.filter((_, column) => (column + shift) % step === 0);
+    const content = await withWorkspace({ store }, (workspace) =>
+      withFiles(workspace, [file], async ([path]) => {
+        // From a table, DuckDB knows which columns have no null, and writes those differently.
+        await runSql(workspace, `CREATE TABLE patched AS FROM ${scanSql([path], fields)}`);
+        const output = { select: 'FROM patched', fields, compression: each.compression };
+        return withParquetFile(workspace, output, async (written) =>
+          spliceColumns(FIELDS, await readFile(path), [await readFile(written)]),
+        );
+      }),
+    );
+    file = await storeParquetFile(store, key, content, { fields: FIELDS, rows: file.rows });
+  }
+  return file;
+}
+
+/** Both ways in which Daylake lays out a file. Each takes a store, a key, a case and the case's number. */
+export const WRITERS = {
+  encoded: (store, key, each) => storePages(store, key, each),
+  // Ten cases on, each type meets each pattern in the other writer's columns.
+  spliced: (store, key, each, number) => storeSpliced(store, key, each, Math.floor(number / 10)),
+};

@@ -6,7 +6,7 @@ import { DaylakeError, messageOf } from '../../errors.ts';
 import type { ObjectStore } from '../../platform/ports.ts';
 import { asBuffer } from '../bytes.ts';
 import { statsOfColumn } from '../parquet/column-stats.ts';
-import { type ReadRange, readFooter } from '../parquet/footer.ts';
+import { type ReadRange, rangesOf, readFooter } from '../parquet/footer.ts';
 import type { Field } from '../types.ts';
 import type { DataFile } from './data-file.ts';
 
@@ -24,8 +24,7 @@ export async function storeParquetFile(
   expected: ExpectedFile,
 ): Promise<DataFile> {
   if (content instanceof Uint8Array) {
-    const read: ReadRange = async (offset, length) => asBuffer(content).subarray(offset, offset + length);
-    const file = await describeFile(key, read, content.length, expected);
+    const file = await describeFile(key, rangesOf(asBuffer(content)), content.length, expected);
     await store.write(key, content);
     return file;
   }

@@ -9,6 +9,7 @@ import type { Batch, Field } from '../types.ts';
 import { CODECS } from './codecs.ts';
 import { ColumnChunk, type PageTools } from './column-chunk.ts';
 import type { Compression } from './compression.ts';
+import { encodeFooter, MAGIC } from './footer.ts';
 import { schemaElements } from './schema.ts';
 import { thriftLibrary } from './thrift.ts';
 
@@ -21,10 +22,7 @@ export interface ParquetEncoder {
   finish(): Buffer;
 }
 
-const MAGIC = Buffer.from('PAR1');
 const CODEC_NAMES = { zstd: 'ZSTD', snappy: 'SNAPPY' } as const;
-/** Java's reader ignores the statistics of text unless this has the form "name version number". */
-const CREATED_BY = 'daylake version 1.0.0';
 
 let rowNumbers = new Uint32Array();
 
@@ -45,20 +43,6 @@ function startFile(fields: Field[], compression: Compression, tools: PageTools):
   const codec = format.CompressionCodec[CODEC_NAMES[compression]];
   let rows = 0;
 
-  function footerOf(columns: object[]): Buffer {
-    const total_byte_size = chunks.reduce((sum, chunk) => sum + chunk.uncompressedBytes, 0);
-    const footer = new format.FileMetaData({
-      version: 1,
-      created_by: CREATED_BY,
-      schema: schemaElements(thrift, fields),
-      num_rows: rows,
-      row_groups: [new format.RowGroup({ columns, num_rows: rows, total_byte_size })],
-      // Without these, readers do not trust the statistics.
-      column_orders: fields.map(() => new format.ColumnOrder({ TYPE_ORDER: new format.TypeDefinedOrder() })),
-    });
-    return thrift.encode(footer);
-  }
-
   return {
     add(batch) {
       if (batch.rows > rowNumbers.length) rowNumbers = new Uint32Array(batch.rows * 2).map((_, row) => row);
@@ -74,14 +58,12 @@ function startFile(fields: Field[], compression: Compression, tools: PageTools):
       const finished = chunks.map((chunk) => {
         const { parts, metadata } = chunk.finish(offset);
         offset += chunk.bytes;
-        const meta_data = new format.ColumnMetaData({ ...metadata, codec });
-        // `file_offset` is required, and the format says to write 0.
-        return { parts, column: new format.ColumnChunk({ file_offset: 0, meta_data }) };
+        return { parts, column: new format.ColumnMetaData({ ...metadata, codec }) };
       });
-      const footer = footerOf(finished.map(({ column }) => column));
-      const length = Buffer.alloc(4);
-      length.writeUInt32LE(footer.length);
-      return Buffer.concat([MAGIC, ...finished.flatMap(({ parts }) => parts), footer, length, MAGIC]);
+      const uncompressedBytes = chunks.reduce((sum, chunk) => sum + chunk.uncompressedBytes, 0);
+      const group = { rows, uncompressedBytes, columns: finished.map(({ column }) => column) };
+      const footer = encodeFooter(thrift, schemaElements(thrift, fields), [group]);
+      return Buffer.concat([MAGIC, ...finished.flatMap(({ parts }) => parts), footer]);
     },
   };
 }

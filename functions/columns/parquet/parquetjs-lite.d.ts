@@ -14,6 +14,21 @@ declare module 'parquetjs-lite/gen-nodejs/parquet_types.js' {
     null_count: Int64 | null;
   }
 
+  export interface ReadElement {
+    field_id: number | null;
+    type: number | null;
+    type_length: number | null;
+    repetition_type: number | null;
+  }
+
+  export interface ReadColumn {
+    statistics: ReadStatistics | null;
+    dictionary_page_offset: Int64 | null;
+    data_page_offset: Int64;
+    total_compressed_size: Int64;
+    total_uncompressed_size: Int64;
+  }
+
   export interface Writable {
     write(protocol: object): void;
   }
@@ -23,8 +38,8 @@ declare module 'parquetjs-lite/gen-nodejs/parquet_types.js' {
     write(protocol: object): void;
     num_rows: Int64;
     /** The root, then each column. */
-    schema: { field_id: number | null; type: number | null }[];
-    row_groups: { num_rows: Int64; columns: { meta_data: { statistics: ReadStatistics | null } }[] }[];
+    schema: ReadElement[];
+    row_groups: { num_rows: Int64; columns: { meta_data: ReadColumn }[] }[];
   }
 
   /** One that is only written. */

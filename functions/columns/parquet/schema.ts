@@ -1,4 +1,5 @@
 /** How each of the lake's types is stored in Parquet, as Iceberg's specification maps them. */
+import type { ReadElement } from 'parquetjs-lite/gen-nodejs/parquet_types.js';
 import { type ColumnType, type DecimalType, decimalParts, type Field, isDecimal } from '../types.ts';
 import type { Thrift } from './thrift.ts';
 
@@ -33,9 +34,15 @@ export function physicalTypeOf(type: ColumnType): PhysicalType {
   return { name: 'FIXED_LEN_BYTE_ARRAY', width: Math.ceil(bitsWithSign / 8) };
 }
 
-/** The footer's `schema`: a root, and then the columns. */
-export function schemaElements({ format }: Thrift, fields: Field[]): object[] {
-  const columns = fields.map(({ id, name, type }) => {
+/**
+ * What the layout of a column's pages depends on. DuckDB gives every long decimal 16 bytes, and makes a column
+ * required, with no definition levels, if it can tell that there is no null.
+ */
+export type Storage = Pick<ReadElement, 'type' | 'type_length' | 'repetition_type'>;
+
+/** The footer's `schema`: a root, and then the columns. `storages` is for pages that were written elsewhere. */
+export function schemaElements({ format }: Thrift, fields: Field[], storages: Storage[] = []): object[] {
+  const columns = fields.map(({ id, name, type }, index) => {
     const physical = physicalTypeOf(type);
     return new format.SchemaElement({
       name,
@@ -43,6 +50,7 @@ export function schemaElements({ format }: Thrift, fields: Field[]): object[] {
       repetition_type: format.FieldRepetitionType.OPTIONAL,
       type: format.Type[physical.name],
       ...(physical.name === 'FIXED_LEN_BYTE_ARRAY' && { type_length: physical.width }),
+      ...storages[index],
       ...annotationOf(format, type),
     });
   });

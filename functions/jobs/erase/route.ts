@@ -1,6 +1,5 @@
 /** Cuts an erase into its two rounds. Each takes only the files whose statistics allow a match. */
 import type { DataFile } from '../../columns/files/data-file.ts';
-import { type Key, parseKey } from '../../columns/keys.ts';
 import { workFolder } from '../../lake/paths.ts';
 import { groupBy, listFiles } from '../../lake/scan.ts';
 import { storedKey } from '../../lake/stored-columns.ts';
@@ -17,6 +16,7 @@ import type {
   SearchPiece,
 } from '../../rewrite/erase/types.ts';
 import { fieldType, openWanted, requireFewKeys } from '../../rewrite/erase/wanted.ts';
+import { keyFromText } from '../../rewrite/keys.ts';
 import { asInput } from '../../rewrite/types.ts';
 import { readHashKey } from '../../settings/tables/hash-key.ts';
 import { writeSealed } from '../../state/erasure-request.ts';
@@ -103,7 +103,7 @@ async function removePieces(
   const types = plan.key.map(fieldType);
   const mayHoldKey = mayHoldKeys(
     plan.key,
-    keys.map((texts) => parseKey(types, texts) as Key),
+    keys.map((texts) => keyFromText(types, texts)),
   );
   const columnsOf = new Map(found.flatMap(({ files }) => files).map(({ key, columns }) => [key, columns]));
   const candidates = (await listFiles(store, table)).filter(

@@ -11,7 +11,7 @@ import { DaylakeError } from '../../errors.ts';
 import type { Limits } from '../../platform/ports.ts';
 import type { WithdrawPiece } from '../../rewrite/copy/types.ts';
 import { boundOf } from '../../rewrite/file-stats.ts';
-import { pack } from '../../rewrite/pieces.ts';
+import { packFiles } from '../../rewrite/pieces.ts';
 import { fieldOf } from './schema.ts';
 import type { RunResults, SyncPlan } from './types.ts';
 
@@ -55,7 +55,7 @@ export async function withdrawalPieces(
   }
 
   const candidates = (await storedFiles.list()).filter((file) => mayOutdate(file).length > 0);
-  return pack(candidates, ({ bytes }) => bytes, pieceBytes).map((files) => ({
+  return packFiles(candidates, pieceBytes).map((files) => ({
     kind: 'withdraw',
     target,
     key: plan.write.key,

@@ -1,8 +1,8 @@
 /** Copies files without the rows that came from an earlier delivery of a source's file. */
 
-import { type Key, parseKey } from '../../columns/keys.ts';
 import { scanSql } from '../../sql/scan.ts';
 import { createTable } from '../erase/tables.ts';
+import { keyFromText } from '../keys.ts';
 import { namesOf, rowModel } from '../row-model.ts';
 import type { Copy, PieceOutput } from '../types.ts';
 import { countRows, type Workspace, withFiles } from '../workspace.ts';
@@ -14,7 +14,7 @@ export async function withdrawRows(
   { target, key, nameField, timeField, deliveries, files }: WithdrawPiece,
 ): Promise<PieceOutput> {
   const types = [nameField.type, timeField.type];
-  const delivered = deliveries.map(({ name, time }) => parseKey(types, [name, time]) as Key);
+  const delivered = deliveries.map(({ name, time }) => keyFromText(types, [name, time]));
   await createTable(workspace, 'delivered', types, delivered);
 
   const copies: Copy[] = [];

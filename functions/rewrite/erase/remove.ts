@@ -1,12 +1,12 @@
 /** Copies files without the rows that have an erased value or key. A file that has no such row is left as it is. */
 import type { DataFile } from '../../columns/files/data-file.ts';
-import { type Key, parseKey } from '../../columns/keys.ts';
 import { formatValue } from '../../columns/values.ts';
 import { scanSql } from '../../sql/scan.ts';
 import { fromDuckDb } from '../../sql/values.ts';
 import { readSealed } from '../../state/erasure-request.ts';
 import type { FormerField } from '../../state/run-schema.ts';
 import { storeCopy } from '../copy/store.ts';
+import { keyFromText } from '../keys.ts';
 import { namesOf, rowModel } from '../row-model.ts';
 import type { Copy } from '../types.ts';
 import { readRows, type Workspace, withFiles } from '../workspace.ts';
@@ -26,7 +26,7 @@ export async function removeRows(workspace: Workspace, piece: RemovePiece): Prom
       workspace,
       'keys',
       types,
-      texts.map((each) => parseKey(types, each) as Key),
+      texts.map((each) => keyFromText(types, each)),
     );
     ofKeys.push(`EXISTS (FROM keys WHERE ${key.map(({ id }, at) => `c${at} = f${id}`).join(' AND ')})`);
   }

@@ -3,7 +3,7 @@
 import { bytesIn, type DataFile } from '../../columns/files/data-file.ts';
 import { formatKey, type Key } from '../../columns/keys.ts';
 import { keyFromText } from '../keys.ts';
-import { pack } from '../pieces.ts';
+import { packFiles } from '../pieces.ts';
 import type { MergeInput, RewritePlatform } from '../types.ts';
 import { type MergeInputs, readsEveryRange } from './inputs.ts';
 import { chooseBoundaries, filesToSplit, type KeySpan, type SortedFile } from './key-ranges.ts';
@@ -53,7 +53,7 @@ export async function findBoundaries(
   });
 
   async function sample(all: SideFile[]): Promise<{ spans: KeySpan[]; touched: Set<number> }> {
-    const pieces = pack(all, ({ bytes }) => bytes, pieceBytes).map(
+    const pieces = packFiles(all, pieceBytes).map(
       (files): SamplePiece => ({ kind: 'sample', reading, files, storedBoundaries }),
     );
     const results = await resultsOf(platform, pieces);

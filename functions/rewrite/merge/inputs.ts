@@ -7,10 +7,10 @@ import { literal } from '../keys.ts';
 import type { RowModel } from '../row-model.ts';
 import type { LoggedChanges, MergeInput, MergePiece } from '../types.ts';
 import { type SortedFile, sortedFiles } from './key-ranges.ts';
-import { modelOf, type Reading } from './readers.ts';
+import { modelOf, type ReadingRules } from './readers.ts';
 
 export interface MergeInputs {
-  reading: Reading;
+  reading: ReadingRules;
   model: RowModel;
   /** Stored files that are sorted by this merge's key, with key ranges that do not overlap. */
   sorted: SortedFile[];
@@ -37,7 +37,7 @@ export function mergeInputs(input: MergeInput, files: DataFile[], storedFields: 
   const isInEveryStoredFile = (id: number): boolean =>
     !skipsLaterColumns || needed.every((file) => id in file.stats);
   const compared = changes ? loggedFields(input, changes) : comparedFields(target, fresh, rules.absentIsNull);
-  const reading: Reading = {
+  const reading: ReadingRules = {
     target,
     rules,
     compared: compared.some(isInEveryStoredFile) ? compared.filter(isInEveryStoredFile) : compared,

@@ -3,15 +3,14 @@
  * each key once and do not overlap, and they become the table's own as they are.
  */
 
-import { randomUUID } from 'node:crypto';
 import { bytesIn, type DataFile, rowsIn } from '../../columns/files/data-file.ts';
 import { storeParquetFile } from '../../columns/files/store-file.ts';
 import type { Field } from '../../columns/types.ts';
 import { parseValue } from '../../columns/values.ts';
-import { dataFolder } from '../../lake/paths.ts';
 import type { Limits } from '../../platform/ports.ts';
 import { boundOf } from '../file-stats.ts';
-import { pack } from '../pieces.ts';
+import { newDataKey } from '../output.ts';
+import { packFiles } from '../pieces.ts';
 import type { MergeInput, PieceOutput, RewriteTarget } from '../types.ts';
 import { type Workspace, withFiles } from '../workspace.ts';
 import type { MergeInputs } from './inputs.ts';
@@ -39,7 +38,7 @@ export function keepPieces(
         : field.id in file.stats,
     );
   if (!hasUsualSizes || !fresh.every(isComplete)) return undefined;
-  return pack(fresh, ({ bytes }) => bytes, pieceBytes).map((files) => ({ kind: 'keep', target, files }));
+  return packFiles(fresh, pieceBytes).map((files) => ({ kind: 'keep', target, files }));
 }
 
 /** A table that follows a log learns its run's time only after Load, so the stamps that Load wrote may be wrong. */
@@ -53,7 +52,7 @@ function holdsOnly(file: DataFile, field: Field, stamp = ''): boolean {
 export async function keepFiles(workspace: Workspace, { target, files }: KeepPiece): Promise<PieceOutput> {
   const add: DataFile[] = [];
   for (const file of files) {
-    const key = `${dataFolder(target.tableId, target.runId)}${randomUUID()}.parquet`;
+    const key = newDataKey(target);
     const copy = await withFiles(workspace, [file], ([path = '']) =>
       storeParquetFile(workspace.store, key, { path }, { fields: target.fields, rows: file.rows }),
     );

@@ -36,7 +36,7 @@ export async function mergeRows(workspace: Workspace, piece: MergePiece): Promis
   const boundaries = later.map(({ first }) => first);
   const rowsByRange = (rows: string): Promise<Map<number, number>> =>
     countBy(workspace, rangeNumberSql(keyTypes, boundaries), rows);
-  const fresh = await rowsByRange('fresh');
+  const fresh = readsEveryRange(piece) ? undefined : await rowsByRange('fresh');
   const unsorted = onlyAdds ? new Map() : await rowsByRange('unsorted');
 
   const writer = openRangeWriter(workspace, piece);
@@ -60,13 +60,15 @@ export async function mergeRows(workspace: Workspace, piece: MergePiece): Promis
         kept + (sql.currentIncoming ? await countRows(workspace, sql.currentIncoming) : incoming);
     }
     if (incoming + missing === 0 && !unsorted.has(range)) return false;
-    await writer.writeRange([...passedThrough, `FROM (${sql.resultRows})`].join(' UNION ALL '));
+    const [file, path] = [piece.sorted[range], sortedPaths[0]];
+    const origin = file && path && !unsorted.has(range) ? { file, path } : undefined;
+    await writer.writeRange({ resultRows: sql.resultRows, passedThrough, origin });
     rowsWritten += incoming + (missingRows === 'marked' ? missing : 0);
     return true;
   }
 
   for (let range = 0; range <= boundaries.length; range++) {
-    if (!readsEveryRange(piece) && !fresh.has(range) && !unsorted.has(range)) continue;
+    if (fresh && !fresh.has(range) && !unsorted.has(range)) continue;
     const stored = piece.sorted.slice(range, range + 1);
     if (await withFiles(workspace, stored, (paths) => mergeRange(range, paths))) remove.push(...stored);
   }

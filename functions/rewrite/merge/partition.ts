@@ -5,14 +5,14 @@ import { storeWorkFile } from '../output.ts';
 import { namesOf } from '../row-model.ts';
 import { asInput, type InputFile } from '../types.ts';
 import { readRows, runSql, type Workspace, withFiles } from '../workspace.ts';
-import { modelOf, type Reading, readerOf, type SideFile } from './readers.ts';
+import { modelOf, type ReadingRules, readerOf, type SideFile } from './readers.ts';
 
 /** A piece downloads all of a file that it shares, so at least this share of the rows must be its own. */
 const LEAST_SHARE_OF_FILE = 1 / 8;
 
 export interface PartitionPiece {
   kind: 'partition';
-  reading: Reading;
+  reading: ReadingRules;
   files: SideFile[];
   /** The first key of each range but the first, as text. */
   boundaries: string[][];
@@ -58,10 +58,10 @@ async function partitionFile(
 
   const names = namesOf(columns);
   const isCopied = parts.length > 0 ? `piece IN (${[...toCopy.keys()]})` : 'true';
-  await runSql(
-    workspace,
-    `CREATE TABLE partitioned AS SELECT ${names}, ${range} AS piece FROM ${rows(paths)} WHERE ${isCopied}`,
-  );
+  // This keeps DuckDB from moving the filter inward, where it would hash a whole row again for each boundary.
+  const fence = reading.rules.key.length === 0 ? 'OFFSET 0' : '';
+  const placed = `(SELECT ${names}, ${range} AS piece FROM ${rows(paths)} ${fence})`;
+  await runSql(workspace, `CREATE TABLE partitioned AS FROM ${placed} WHERE ${isCopied}`);
   for (const [index, count] of toCopy) {
     const select = `SELECT ${names} FROM partitioned WHERE piece = ${index}`;
     parts.push([index, await storeWorkFile(workspace, reading.target, select, columns, count)]);

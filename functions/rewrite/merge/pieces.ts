@@ -10,7 +10,7 @@ import { formatKey } from '../../columns/keys.ts';
 import type { Field } from '../../columns/types.ts';
 import { refuseNullKeys, withoutSeenTruncates } from '../changes/log.ts';
 import { fillUnchangedValues, mayLackValues } from '../changes/unchanged-values.ts';
-import { pack } from '../pieces.ts';
+import { packFiles } from '../pieces.ts';
 import { asInput, type MergeInput, type MergePiece, type RewritePlatform } from '../types.ts';
 import { withWorkspace } from '../workspace.ts';
 import { findBoundaries, WEIGHT_OF_UNSORTED } from './boundaries.ts';
@@ -121,7 +121,7 @@ async function partition(
   request: Pick<PartitionPiece, 'reading' | 'boundaries'>,
   all: SideFile[],
 ): Promise<Map<string, Parts>> {
-  const pieces = pack(all, ({ bytes }) => bytes, platform.limits.pieceBytes).map(
+  const pieces = packFiles(all, platform.limits.pieceBytes).map(
     (files): PartitionPiece => ({ kind: 'partition', ...request, files }),
   );
   const parts = (await resultsOf(platform, pieces)).flat();

@@ -6,10 +6,20 @@ import { storeInRanges } from '../ordered-output.ts';
 import { rowModel } from '../row-model.ts';
 import { END_OF_TIME, type MergePiece } from '../types.ts';
 import { runSql, type Workspace } from '../workspace.ts';
+import { type FetchedFile, patchFile } from './patch.ts';
+
+/** The rows that a key range is left with. */
+export interface RangeRows {
+  /** What has become of the paired rows and the fresh ones. */
+  resultRows: string;
+  /** The rows of the sorted file that were not paired, if any were left out. */
+  passedThrough: string[];
+  /** The sorted file, if all the paired rows came from it. */
+  origin?: FetchedFile;
+}
 
 interface RangeWriter {
-  /** Stores the rows that a key range is left with. */
-  writeRange(resultRows: string): Promise<void>;
+  writeRange(rows: RangeRows): Promise<void>;
   finish(): Promise<DataFile[]>;
 }
 
@@ -17,7 +27,8 @@ interface RangeWriter {
 export function openRangeWriter(workspace: Workspace, piece: MergePiece): RangeWriter {
   const { target, rules } = piece;
   const { endColumn, onlyAdds } = rules;
-  const { keyTypes, columnOf } = rowModel(target, rules.key, piece.compared);
+  const model = rowModel(target, rules.key, piece.compared);
+  const { keyTypes, columnOf } = model;
   const endOfTime = `TIMESTAMPTZ '${END_OF_TIME}'`;
   const keys = keyColumns(keyTypes);
   const rowFiles = [...piece.fresh, ...piece.sorted, ...piece.unsorted];
@@ -35,12 +46,15 @@ export function openRangeWriter(workspace: Workspace, piece: MergePiece): RangeW
   }
 
   return {
-    async writeRange(resultRows) {
+    async writeRange({ resultRows, passedThrough, origin }) {
       const result = `FROM (${resultRows})`;
       // Divided by the cursor, so that the rows that the next run reads again are in few files.
       if (onlyAdds) return store(result, [columnOf(rules.cursorColumn)?.name ?? [], keys].flat(), false);
-      if (!endColumn) return store(result, keys, true);
-      await store(`${result} WHERE ${endColumn} = ${endOfTime}`, keys, true);
+      const current = endColumn ? `${result} WHERE ${endColumn} = ${endOfTime}` : result;
+      const patched = origin && (await patchFile(workspace, target, model, origin, `(${current})`));
+      if (patched) files.push(patched);
+      else await store([...passedThrough, current].join(' UNION ALL '), keys, true);
+      if (!endColumn) return;
       // Ended rows are collected over the whole piece, or scattered changes would leave a small file for each range.
       const collect = hasEndedTable ? 'INSERT INTO ended' : 'CREATE TABLE ended AS';
       await runSql(workspace, `${collect} ${result} WHERE ${endColumn} < ${endOfTime}`);

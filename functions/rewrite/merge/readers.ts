@@ -17,7 +17,7 @@ export const onSide =
   (file: InputFile): SideFile => ({ ...asInput(file), side });
 
 /** All that the readers depend on, as plain JSON. */
-export interface Reading extends MergeContext {
+export interface ReadingRules extends MergeContext {
   /** The ids of the fields that tell whether two rows are the same. */
   compared: number[];
   storedFields: Field[];
@@ -26,12 +26,11 @@ export interface Reading extends MergeContext {
   log?: ChangeLog;
 }
 
-export const modelOf = ({ target, rules, compared }: Reading): RowModel =>
+export const modelOf = ({ target, rules, compared }: ReadingRules): RowModel =>
   rowModel(target, rules.key, compared);
 
-export function readerOf(reading: Reading, side: Side): RowReader {
+export function readerOf(reading: ReadingRules, side: Side, model = modelOf(reading)): RowReader {
   const { rules, overlap, log } = reading;
-  const model = modelOf(reading);
   const { columns } = model;
   const scan = (paths: string[]): string => scanSql(paths, columns, 'read_order');
   if (side === 'changes' && log) return changeReader(model, log);
@@ -51,7 +50,7 @@ export function readerOf(reading: Reading, side: Side): RowReader {
 
 /** Reads stored rows that have other system columns, and computes the target's system columns from those. */
 function conversionOf(
-  { rules: { conversion }, storedFields }: Reading,
+  { rules: { conversion }, storedFields }: ReadingRules,
   model: RowModel,
 ): RowReader['rows'] | undefined {
   if (!conversion) return undefined;

@@ -36,6 +36,12 @@ export async function run(bench) {
     'DuckDB, in one statement': duckdbRewrite(stored, 'together', 'id', 'BIGINT'),
     'DuckDB, file by file': duckdbRewrite(stored, 'apart', 'id', 'BIGINT'),
   });
+  const totals = 'select count(*) as n, sum(id * amount) as weighted, count(distinct updated_at) as times';
+  const expected = Object.values((await orders.query(`${totals} from ${orders.stream}`))[0]).map(Number);
+  for (const project of [byCursor, orders.project]) {
+    const [found] = (await project.command('query', `${totals} from orders`)).output;
+    assert.deepEqual(Object.values(found).map(Number), expected);
+  }
   await orders.project.command('capture', 'shop', '--teardown');
 
   const [cursor, log, ...theirs] = Object.values(results).map(({ seconds }) => seconds);

@@ -5,7 +5,7 @@ import { compareKeys, formatKey } from '../../../functions/columns/keys.ts';
 import { isFloating } from '../../../functions/columns/values.ts';
 import { openFolderStore } from '../../../functions/platform/local/folder-store.ts';
 import { testFolder } from '../../support/folders.ts';
-import { parquetCases, storePages } from '../../support/parquet-cases.ts';
+import { parquetCases, storePages, WRITERS } from '../../support/parquet-cases.ts';
 import { batchOf, FIELDS, query, readRows, TYPES, valuesOf, writeFiles } from './support.ts';
 
 const fieldOf = (type) => [{ id: 1, name: 'a', type }];
@@ -15,27 +15,30 @@ const pageOf = (fields, length, valueAt) =>
     Array.from({ length }, (_, row) => [valueAt(row)]),
   );
 
-test('every type reads back exactly in each pattern of nulls and repeats, and no filter loses a row', async () => {
-  const store = openFolderStore(testFolder());
-  for (const [number, each] of parquetCases(20, 1).entries()) {
-    const file = await storePages(store, `${number}.parquet`, each);
-    expect(await readRows(store, [file], FIELDS)).toEqual(each.rows);
+test.each(Object.keys(WRITERS))(
+  '%s, every type reads back in each pattern of nulls and repeats, and no filter loses a row',
+  async (writer) => {
+    const store = openFolderStore(testFolder());
+    for (const [number, each] of parquetCases(20, 1).entries()) {
+      const file = await WRITERS[writer](store, `${number}.parquet`, each, number);
+      expect(await readRows(store, [file], FIELDS)).toEqual(each.rows);
 
-    // DuckDB may answer these from the footer, and answers them from the rows once it has copied them.
-    const path = `'${store.locate(file.key)}'`;
-    const summary = 'SELECT count(COLUMNS(*)), min(COLUMNS(*))::VARCHAR, max(COLUMNS(*))::VARCHAR';
-    await query(`CREATE OR REPLACE TABLE copied AS FROM ${path}`);
-    expect(await query(`${summary} FROM ${path}`)).toEqual(await query(`${summary} FROM copied`));
-    const lost = FIELDS.flatMap(({ name }) =>
-      ['min', 'max'].map((end) => {
-        const found = (from) =>
-          `(SELECT count(*) FROM ${from} WHERE ${name} = (SELECT ${end}(${name}) FROM copied))`;
-        return `${found('copied')} - ${found(path)}`;
-      }),
-    );
-    expect(new Set((await query(`SELECT ${lost}`)).flat())).toEqual(new Set([0n]));
-  }
-});
+      // DuckDB may answer these from the footer, and answers them from the rows once it has copied them.
+      const path = `'${store.locate(file.key)}'`;
+      const summary = 'SELECT count(COLUMNS(*)), min(COLUMNS(*))::VARCHAR, max(COLUMNS(*))::VARCHAR';
+      await query(`CREATE OR REPLACE TABLE copied AS FROM ${path}`);
+      expect(await query(`${summary} FROM ${path}`)).toEqual(await query(`${summary} FROM copied`));
+      const lost = FIELDS.flatMap(({ name }) =>
+        ['min', 'max'].map((end) => {
+          const found = (from) =>
+            `(SELECT count(*) FROM ${from} WHERE ${name} = (SELECT ${end}(${name}) FROM copied))`;
+          return `${found('copied')} - ${found(path)}`;
+        }),
+      );
+      expect(new Set((await query(`SELECT ${lost}`)).flat())).toEqual(new Set([0n]));
+    }
+  },
+);
 
 test.each([
   [undefined, 'ZSTD'],
