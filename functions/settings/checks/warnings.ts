@@ -18,9 +18,11 @@ const IS_USED: Partial<Record<keyof TableSettings, (type: SyncTypeRow, table: Ta
   loopIncrement: ({ loops }) => loops === true,
   fullReloadWhenEmpty: ({ reads }) => reads === 'window',
   fullReloadStartDate: ({ writes }) => writes === 'swap-days',
-  // Whatever the sync type, a database's read of a table with a dateColumn can be sliced by the key.
-  primaryKey: ({ key }, { source, dateColumn }) =>
-    key !== undefined || (dateColumn !== undefined && sourceOf(source).abilities.isDatabase),
+  // A snapshot table is verified by its key. And a database's read of any table with a dateColumn can be sliced by it.
+  primaryKey: ({ key, group }, { source, dateColumn }) =>
+    key !== undefined ||
+    group === 'snapshot' ||
+    (dateColumn !== undefined && sourceOf(source).abilities.isDatabase),
   cursorField: ({ reads }, { source }) => reads === 'cursor' || sourceOf(source).abilities.readsFiles,
   lookback: ({ reads }) => reads === 'cursor',
   supportedModes: ({ group }) => group === 'tracked',

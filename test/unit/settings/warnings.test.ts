@@ -17,6 +17,7 @@ test.each([
     { synchronizeDays: 3, primaryKey: 'id' },
     ['SETTING_UNUSED synchronizeDays', 'SETTING_UNUSED primaryKey'],
   ],
+  ['full-snapshot', { primaryKey: 'id' }, []],
   ['full-reload', { format: {} }, ['SETTING_UNUSED format']],
   [
     'incremental-reload',
