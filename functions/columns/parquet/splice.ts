@@ -75,6 +75,10 @@ async function readRowGroups(file: Buffer): Promise<RowGroup[]> {
   });
 }
 
+/**
+ * parquetjs-lite drops the fields that it does not know. Those are a bloom filter's place, which would be wrong in the
+ * new file, and the flags that call a bound exact, which Load's files lack too.
+ */
 function metadataAt(
   { format }: Thrift,
   { metadata, offset }: Chunk,

@@ -158,6 +158,7 @@ export function compareSql(
  */
 function outdatedSql(keys: string[], cursor: string, addedAt: string, freshIsUnique = false): string {
   const identity = [...keys, cursor];
+  // If no key repeats in the source, there are no earlier rows to look for.
   const earlier = `(
     SELECT ${identity}, read_order AS earlier_row FROM fresh WHERE ${!freshIsUnique}
     QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY ${cursor} DESC NULLS LAST) > 1)`;

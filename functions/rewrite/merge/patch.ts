@@ -32,46 +32,56 @@ const MOST_BYTES_IN_MEMORY = 32 * 2 ** 20;
 
 /**
  * Stores a copy of the file in which `rows` stand in for those of the table `paired`. Gives nothing if they have other
- * keys than those, or change too much. The file must then be written again whole.
+ * keys than those, or if a patch would not pay or cannot be spliced. The file must then be written again whole.
  */
 export async function patchFile(
   workspace: Workspace,
   target: RewriteTarget,
   model: RowModel,
-  { file, path }: FetchedFile,
+  origin: FetchedFile,
   rows: string,
 ): Promise<DataFile | undefined> {
   const count = await countRows(workspace, 'paired');
-  if (count > file.rows * MOST_SHARE_OF_ROWS || (await countRows(workspace, rows)) !== count)
+  if (count > origin.file.rows * MOST_SHARE_OF_ROWS || (await countRows(workspace, rows)) !== count)
     return undefined;
   const changed = await findChanges(workspace, model, rows, count);
-  if (!changed?.length) return undefined;
+  const content = changed.length > 0 && (await patchedContent(workspace, target, model, origin, changed));
+  await runSql(workspace, 'DROP TABLE patches');
+  if (!content) return undefined;
+  const expected = { fields: target.fields, rows: origin.file.rows };
+  const copy = await storeParquetFile(workspace.store, newDataKey(target), content, expected);
+  return { ...copy, keyRange: origin.file.keyRange };
+}
 
+async function patchedContent(
+  workspace: Workspace,
+  target: RewriteTarget,
+  model: RowModel,
+  origin: FetchedFile,
+  changed: Field[],
+): Promise<Buffer | undefined> {
+  const { path } = origin;
   const { groupRows, bytes, reusable } = await readLayout(workspace, target, path);
   const columns = model.columns.filter((column) => changed.includes(column) || !reusable.has(column.id));
   const kept = model.columns.filter((column) => !columns.includes(column));
   const rewrittenBytes = kept.reduce((rest, { id }) => rest - (reusable.get(id) ?? 0), bytes);
   if (rewrittenBytes > bytes * MOST_SHARE_OF_BYTES) return undefined;
-  if ((await bytesInMemory(workspace, { file, path }, columns)) > MOST_BYTES_IN_MEMORY) return undefined;
+  if ((await bytesInMemory(workspace, origin, columns)) > MOST_BYTES_IN_MEMORY) return undefined;
 
   const replacements = await writeColumns(workspace, target, path, columns, groupRows);
-  const content = await spliceColumns(target.fields, await readFile(path), replacements);
-  if (!content) return undefined;
-  const expected = { fields: target.fields, rows: file.rows };
-  const copy = await storeParquetFile(workspace.store, newDataKey(target), content, expected);
-  return { ...copy, keyRange: file.keyRange };
+  return spliceColumns(target.fields, await readFile(path), replacements);
 }
 
 /**
  * Creates `patches`, the new rows with the `read_order` of those they replace, and gives the columns in which any
- * differs. Both sides have `count` rows, so they match one to one if that many different keys are in both.
+ * differs. Gives none unless the two sides match one to one: each has `count` rows, so that many keys must be in both.
  */
 async function findChanges(
   workspace: Workspace,
   { columns, keyTypes }: RowModel,
   rows: string,
   count: number,
-): Promise<Field[] | undefined> {
+): Promise<Field[]> {
   const keys = keyColumns(keyTypes);
   const isSame = columns.map((column) => haveSameValues([column], 'result', 'paired'));
   await runSql(
@@ -84,7 +94,7 @@ async function findChanges(
     workspace,
     `SELECT count(DISTINCT (${keys})), ${columns.map((_, index) => `bool_and(same${index})`)} FROM patches`,
   );
-  return Number(matched) === count ? columns.filter((_, index) => !same[index]) : undefined;
+  return Number(matched) === count ? columns.filter((_, index) => !same[index]) : [];
 }
 
 interface Layout {
