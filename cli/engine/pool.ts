@@ -35,6 +35,8 @@ const V8_FLAGS = [
   '--initial-old-space-size=64',
   // For `worker.ts`, to free a Load step's buffers.
   '--expose-gc',
+  // Node 20 otherwise optimizes much code that is hardly used, in every thread. Later versions refuse this flag.
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=600000'] : []),
 ].join(' ');
 
 export function createPool(workerFile: URL, home: LakeHome): Pool {
