@@ -157,6 +157,23 @@ describe.each(POSTGRES_SERVERS)('$name', ({ start }) => {
     );
   });
 
+  test('with an index on the date column, the first slice looks up the rows without a day, and reads each once', async () => {
+    await sql(`create table indexed(id int, at timestamptz, doc json); create index on indexed(at);
+      insert into indexed values (1, '2024-02-28Z', '{}'), (2, '2024-02-29Z', '[]'), (3, '2024-03-01Z', null),
+        (4, 'infinity', '1'), (5, '-infinity', '2'), (6, null, '3')`);
+    const { source, request, column } = await open('indexed');
+    const dated = { ...request, dateColumn: column('at') };
+    const advice = { byDay: true, concurrency: 1, maxBytes: 150 };
+    expect((await source.slice(dated, advice)).map(({ further }) => Boolean(further))).toEqual([true, false]);
+    const slices = (await readSlices(source, dated, advice)).map((rows) =>
+      rows.map(({ id }) => Number(id)).sort(),
+    );
+    expect(slices).toEqual([
+      [4, 5, 6],
+      [1, 2, 3],
+    ]);
+  });
+
   test('a partitioned table is listed once and read whole', async () => {
     await sql(`create table parted(id int primary key) partition by range (id);
     create table parted_low partition of parted for values from (0) to (500); create table parted_rest partition of parted default;

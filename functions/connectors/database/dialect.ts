@@ -34,6 +34,8 @@ export interface Relation {
   stored: boolean;
   columns: DatabaseColumn[];
   primaryKey: string[];
+  /** The columns by which an index finds rows, nulls included. Only PostgreSQL tells. */
+  indexedColumns?: string[];
 }
 
 /** The rows and columns that a read is after. */

@@ -65,7 +65,7 @@ export function databaseSource(dialect: Dialect, address: Address): Source {
 
     async read(request, slice, { signal, snapshot }) {
       const { columns } = request;
-      const { conditions, isByKey } = asDatabaseSlice(slice);
+      const { conditions, further, isByKey } = asDatabaseSlice(slice);
       const nulled = columns.map(() => 0);
       let snapshotId: string | undefined;
       let seenTransactions: SeenTransactions | undefined;
@@ -82,7 +82,9 @@ export function databaseSource(dialect: Dialect, address: Address): Source {
         },
         select(relation) {
           const scope = scopeOf(relation, request, grammar);
-          const sql = selectSql({ ...scope, conditions: [...scope.conditions, ...conditions] });
+          const sql = (further ? [conditions, [further]] : [conditions])
+            .map((own) => selectSql({ ...scope, conditions: [...scope.conditions, ...own] }))
+            .join(' UNION ALL ');
           return { sql, columns: scope.columns };
         },
         onSnapshot(id) {

@@ -1,5 +1,6 @@
 /** Divides a read into ranges of days or of keys. Their boundaries come from a sample of the rows. */
 import { type Day, isDay } from '../../columns/days.ts';
+import { isTimeType } from '../../columns/types.ts';
 import { systemCodeOf } from '../../errors.ts';
 import type { Slice, SliceAdvice } from '../source.ts';
 import { countSlices, joinEvenly, rangesBetween, type Sized, totalBytes } from './boundaries.ts';
@@ -9,6 +10,8 @@ import { compareDay, compareKey, hasNoValue, whereClause } from './filters.ts';
 export interface DatabaseSlice {
   /** Added to the conditions of the read. */
   conditions: string[];
+  /** A condition for further rows, none of which meets `conditions`. They get a SELECT of their own. */
+  further?: string;
   /** Whether a row stays in this slice for as long as its identifying key does not change. */
   isByKey: boolean;
 }
@@ -57,7 +60,7 @@ export async function planSlices(
   const prefersDays =
     advice.byDay && !(identity.length > 0 && (await session.outsideSnapshot(scope.relation)));
   if (dateColumn && (prefersDays || key.length === 0)) {
-    return sliced(await sliceByDays(planning, dateColumn, count), false);
+    return sliceByDays(planning, dateColumn, count);
   }
   const ranges =
     (await sliceDenseKey(planning, count)) ?? (await sliceByKey(planning, [], estimate.bytes, count));
@@ -100,18 +103,35 @@ function sampleOf(
   return { sql: from + whereClause([...thinning, ...scope.conditions, ...within]), share: share * kept };
 }
 
-async function sliceByDays(planning: Planning, column: DatabaseColumn, count: number): Promise<Conditions[]> {
-  const { grammar, key, advice } = planning;
+async function sliceByDays(
+  planning: Planning,
+  column: DatabaseColumn,
+  count: number,
+): Promise<DatabaseSlice[]> {
+  const { grammar, scope, key, advice } = planning;
   const days = await estimateDaySizes(planning, column, count);
   const joined = joinEvenly(days, countSlices(totalBytes(days), advice), advice.maxBytes);
   const boundaries = joined.slice(1).map(({ value }) => value);
   const ranges = rangesBetween(boundaries, (operator, day) => compareDay(grammar, column, operator, day));
 
-  const slices: Conditions[] = [];
-  for (const [at, range] of withUnorderedRows(ranges, hasNoValue(grammar, column)).entries()) {
+  const dayless = hasNoValue(grammar, column);
+  // Joined by OR, the first days and the rows without one would be found by a scan of the whole table.
+  const looksUpDayless =
+    ranges.length > 1 && isTimeType(column.type) && scope.relation.indexedColumns?.includes(column.name);
+
+  const slices: DatabaseSlice[] = [];
+  for (const [at, conditions] of withUnorderedRows(ranges, dayless).entries()) {
     const bytes = joined[at]?.bytes ?? 0;
-    if (bytes <= advice.maxBytes || key.length === 0) slices.push(range);
-    else slices.push(...(await sliceByKey(planning, range, bytes, countSlices(bytes, advice))));
+    if (bytes > advice.maxBytes && key.length > 0) {
+      const parts = await sliceByKey(planning, conditions, bytes, countSlices(bytes, advice));
+      slices.push(...parts.map((part) => ({ conditions: part, isByKey: false })));
+    } else if (at === 0 && looksUpDayless) {
+      slices.push({
+        conditions: [...(ranges[0] ?? []), `NOT (${dayless})`],
+        further: dayless,
+        isByKey: false,
+      });
+    } else slices.push({ conditions, isByKey: false });
   }
   return slices;
 }

@@ -59,10 +59,14 @@ export async function inspectTable(
   await client.query(`SET LOCAL row_security = off; SELECT FROM ${from} LIMIT 0`).catch(async (error) => {
     throw isRowSecurityError(error) ? await explainRowSecurity(client, from, error) : error;
   });
-  const { rows } = await client.query<Attribute & { inKey: number | null; isGranted: boolean }>(
+  const { rows } = await client.query<
+    Attribute & { inKey: number | null; isGranted: boolean; isIndexed: boolean }
+  >(
     `SELECT attname AS name, atttypid AS "dataTypeID", atttypmod AS "dataTypeModifier",
        pg_catalog.array_position(conkey, attnum) AS "inKey",
-       pg_catalog.has_column_privilege(attrelid, attnum, 'SELECT') AS "isGranted"
+       pg_catalog.has_column_privilege(attrelid, attnum, 'SELECT') AS "isGranted",
+       EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = attrelid AND indkey[0] = attnum AND indisvalid
+         AND indpred IS NULL AND pg_catalog.pg_index_column_has_property(indexrelid, 1, 'orderable')) AS "isIndexed"
      FROM pg_catalog.pg_attribute LEFT JOIN pg_catalog.pg_constraint ON conrelid = attrelid AND contype = 'p'
      WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
     [from],
@@ -77,6 +81,9 @@ export async function inspectTable(
     stored: 'rpm'.includes(table.relkind),
     columns: await columnsOf(client, rows),
     primaryKey: isKeyUsable ? key.map((column) => column.name) : [],
+    indexedColumns: rows
+      .filter(({ isIndexed }) => isIndexed && !table.isInherited)
+      .map((column) => column.name),
     deniedColumns: rows.filter(({ isGranted }) => !isGranted).map((column) => column.name),
   };
 }
